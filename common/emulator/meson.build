@@ -104,6 +104,7 @@ emulator_runtime = static_library(
     'runtime/errors.cpp',
     'runtime/library.cpp',
     'runtime/memory.cpp',
+    'runtime/memory_guard.cpp',
     'runtime/pool.cpp',
     'runtime/process.cpp',
     'runtime/queue.cpp',

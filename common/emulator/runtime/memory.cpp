@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "memory_guard.hpp"
 #include "settings.hpp"
 
 namespace emu {
@@ -16,6 +17,7 @@ constinit Arena arena;
 namespace {
 
 constexpr size_t margin = size_t{64} << 10;  // a multiple of any page size
+constexpr size_t too_small_to_guard = size_t{4} << 20;
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
 
 struct Memory {
@@ -64,6 +66,7 @@ Allocation* record(Space space, Allocation::Origin origin, char* data, size_t by
   allocation->allocated_at = site;
   if (settings.checking) allocation->shadow.create(bytes);
   if (counts_as_used(*allocation)) memory().used_bytes += bytes;
+  if (std::max(bytes, memory().used_bytes) > too_small_to_guard) guard_host_memory();
   return memory().live[data] = allocation;
 }
 

@@ -4,6 +4,7 @@ foreach name : [
   'test_recordings.Recordings.test_fixed_twins',
   'test_recordings.Recordings.test_counters',
   'test_cases',
+  'test_memory_guard',
   'test_profiler',
   'test_race_rules',
   'test_translator',

@@ -25,7 +25,7 @@ def print_profile(summary: Summary, stream: TextIO) -> None:
         file=stream, width=UNLIMITED_WIDTH, highlight=False, markup=False, emoji=False
     )
     if not summary.launches:
-        console.print("Nothing to profile: no kernel ran.")
+        console.print("Nothing to profile: no launch was recorded.")
         return
     console.print(f"\nProfile, counted by {summary.counted_by}", style="bold")
     for index, table in enumerate(_tables(summary, shutil.get_terminal_size((120, 24)).columns)):

@@ -40,5 +40,6 @@ int main(int argc, char** argv) {
   std::printf("Kernel: %s, %.5g GB/s%s\n", timing.text().c_str(),
               timing.billions_per_second(3.0 * problem.n * sizeof(int)), timing.label());
   std::printf("Had it finished when the timer stopped? %s\n", finished ? "Yes" : "No");
-  return course::verify(gpu.c.download(), problem.expected) ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (!course::verify(gpu.c.download(), problem.expected)) return EXIT_FAILURE;
+  problem.record(timing, "kernel");
 }

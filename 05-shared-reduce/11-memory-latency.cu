@@ -3,12 +3,14 @@
 // Try, on a GPU: 268435456 200000. Is shared memory 100 times faster than global?
 
 #include <cstdio>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "course/arguments.hpp"
 #include "course/device_array.hpp"
 #include "course/gpu_timer.hpp"
+#include "course/harness.hpp"
 #include "course/random.hpp"
 
 constexpr int line_cells = 32;         // One link in each 128-byte cache line.
@@ -57,8 +59,10 @@ void measure(const char* memory, int bytes, int hops, Launch launch) {
   int reached = 0;
   CUDA_CHECK(cudaMemcpyFromSymbol(&reached, position, sizeof reached));
   if (reached != expected) course::fail("the chain ended at %d, not at %d", reached, expected);
-  std::printf("%s, %d KiB: %.1f ns a read%s\n", memory, bytes >> 10,
-              timing.milliseconds * 1e6 / hops, timing.label());
+  const std::string where = std::string(memory) + ", " + std::to_string(bytes >> 10) + " KiB";
+  std::printf("%s: %.1f ns a read%s\n", where.c_str(), timing.milliseconds * 1e6 / hops,
+              timing.label());
+  course::Job{std::to_string(hops), {hops / 1e6, "M reads/s"}, where}.record(timing);
 }
 
 int main(int argc, char** argv) {

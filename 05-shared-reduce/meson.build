@@ -14,7 +14,7 @@ steps = [
   {'file': '08-bank-conflicts.cu', 'small': ['2048']},
   {'file': '09-constant-memory.cu', 'small': ['1048576']},
   {'file': '10-texture-memory.cu', 'small': ['2048']},
-  {'file': '11-memory-latency.cu', 'timed': true},
+  {'file': '11-memory-latency.cu', 'small': ['268435456 20000']},
   {'file': '12-many-per-thread.cu', 'ladder': true, 'bench': ['268435456'], 'small': ['4194304']},
   {'file': '13-tuned.cu', 'ladder': true, 'uses': ['cublas'], 'bench': ['268435456'], 'small': ['4194304']},
   {'file': 'peers.cu', 'bench_only': true, 'needs': ['cub'], 'bench': ['268435456']},

@@ -52,7 +52,9 @@ int run(const SortOptions& options) {
   std::printf("Download: %.3f ms%s\n", download, label);
   std::printf("The stopwatch blames the %s\n", kernels > download ? "kernels" : "download");
   print_keys("Result", result.data(), length, options.print_all);
-  return course::verify(result, expected) ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (!course::verify(result, expected)) return EXIT_FAILURE;
+  options.job(length).record(course::gpu_timing(kernels));
+  return EXIT_SUCCESS;
 }
 
 int main(int argc, char** argv) {

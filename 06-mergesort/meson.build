@@ -9,7 +9,7 @@ steps = [
   {'file': '05-global-passes-buggy.cu'},
   {'file': '05-global-passes-fixed.cu', 'bench': ['1000000 512'], 'small': ['1000000 512']},
   {'file': '06-where-time-goes-buggy.cu', 'timed': true},
-  {'file': '06-where-time-goes-fixed.cu', 'timed': true},
+  {'file': '06-where-time-goes-fixed.cu', 'small': ['100000']},
   {'file': '07-merge-path.cu', 'ladder': true, 'bench': ['1000000', '268435456'], 'small': ['1000000']},
   {'file': '08-staged-merge.cu', 'ladder': true, 'bench': ['1000000', '268435456'], 'small': ['1000000']},
   {'file': '09-registers.cu', 'ladder': true, 'bench': ['1000000', '268435456'], 'small': ['1000000']},

@@ -12,10 +12,11 @@
 #include <cub/device/device_histogram.cuh>
 #include <iterator>
 #include <numeric>
+#include <string>
 
 #include "course/arguments.hpp"
 #include "course/device_array.hpp"
-#include "course/gpu_timer.hpp"
+#include "course/gpu_harness.hpp"
 #include "course/random.hpp"
 #include "course/verify.hpp"
 
@@ -49,9 +50,11 @@ int main(int argc, char** argv) {
 
   bool all_correct = true;
   const auto check = [&](const char* name, const std::vector<int>& expected, auto work) {
-    const course::Timing timing = course::time_gpu(work, [&] { output.poison(); });
-    std::printf("%s: %s\n", name, timing.text().c_str());
-    all_correct &= course::verify(output.download().data(), expected.data(), expected.size());
+    const course::GpuHarness harness(
+        {std::to_string(n), {n / 1e9, "G elements/s"}, name},
+        [&] { return course::verify(output.download().data(), expected.data(), expected.size()); },
+        [&] { output.poison(); });
+    all_correct &= harness.run(work, name).correct;
   };
 
   // thrust::device says that these plain pointers are to the GPU's memory.

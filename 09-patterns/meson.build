@@ -47,5 +47,5 @@ steps = [
   },
   {'file': '12-sparse.cu', 'bench': ['8388608 2', '65536 256'], 'small': ['500000 2', '16384 256']},
   {'file': '13-graph.cu', 'small': ['500000 8']},
-  {'file': '14-libraries.cu', 'needs': ['cub'], 'timed': true},
+  {'file': '14-libraries.cu', 'needs': ['cub'], 'small': ['2000000']},
 ]

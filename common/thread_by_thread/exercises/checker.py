@@ -79,8 +79,10 @@ class Checker:
         """Raises unless an empty answer can be compiled and run: a broken set-up is not a zero."""
         with new_program(self.exercise, self.toolchain, self._sandbox) as program:
             if not (trouble := program.compile(_empty_answer(self.exercise))):
-                run = program.run(self.cases[0])
-                trouble = "" if run.outputs and run.report else f"{run.failure}\n{run.printed}"
+                on_gpu = [x for x in self.cases if x.role is Role.TIMED] * self.toolchain.is_measured
+                for run in map(program.run, [self.cases[0], *on_gpu]):
+                    if not run.outputs or not (run.report or run.measured_us is not None):
+                        trouble = trouble or f"{run.failure}\n{run.printed}"
         if trouble:
             raise CourseError(f"the checker does not work on this machine: {trouble}")
 

@@ -28,7 +28,7 @@ class Verdict:
 
 
 def microseconds(run: Run) -> float:
-    """On a real GPU, the time of the call. Otherwise that of its kernels and library calls."""
+    """The time of its kernels and library calls, measured or else predicted."""
     if run.measured_us is not None or not (run.report and run.report.prediction):
         return run.measured_us or 0
     libraries = sum(calls.estimated_us for calls in run.report.prediction.libraries)

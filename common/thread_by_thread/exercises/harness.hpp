@@ -6,11 +6,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#ifdef HARNESS_MEASURED
-#include <algorithm>
-#include <chrono>
-#include <vector>
-#endif
 
 namespace harness {
 
@@ -55,44 +50,6 @@ T read_value(std::FILE* file) {
   read_values(file, &value, 1);
   return value;
 }
-
-#ifdef HARNESS_MEASURED
-struct Output {
-  void* values;
-  std::size_t bytes;
-};
-
-// Saves the median time of `call` on a real GPU, in microseconds. Each round starts from the case's
-// own values, and they are there again at the end.
-template <typename Call>
-void measure(const char* path, const std::vector<Output>& outputs, Call call) {
-  constexpr int rounds = 31;
-  const auto copy = [](void* to, const void* from, std::size_t bytes) {
-    require(cudaMemcpy(to, from, bytes, cudaMemcpyDefault) == cudaSuccess &&
-                cudaDeviceSynchronize() == cudaSuccess,
-            "the GPU reported an error");
-  };
-  std::vector<std::vector<char>> before;
-  for (const Output& output : outputs) {
-    copy(before.emplace_back(output.bytes).data(), output.values, output.bytes);
-  }
-  std::vector<double> times;
-  for (int round = 0; round < rounds; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    call();
-    require(cudaDeviceSynchronize() == cudaSuccess, "the GPU reported an error");
-    const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
-    times.push_back(time.count());
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      copy(outputs[i].values, before[i].data(), outputs[i].bytes);
-    }
-  }
-  std::sort(times.begin(), times.end());
-  std::FILE* const file = open_file(path, "w");
-  std::fprintf(file, "%f\n", times[rounds / 2]);
-  std::fclose(file);
-}
-#endif
 
 }  // namespace harness
 

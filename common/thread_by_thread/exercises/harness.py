@@ -12,7 +12,7 @@ from .cases import Case, Values
 from .exercise import Exercise
 from .signature import Parameter, Signature
 
-HEADER = Path(__file__).with_name("harness.hpp")
+HEADERS = [Path(__file__).with_name(name) for name in ("harness.hpp", "measuring.hpp")]
 # No name of an exercise, nor of a student's header, starts with an underscore.
 STEM, INPUT, OUTPUT, TIME = "_harness", "_input.bin", "_output.bin", "_time.txt"
 # Defined for the build that is timed, and for the one that is timed on a real GPU.
@@ -52,7 +52,10 @@ def harness_text(exercise: Exercise, signature: Signature, answer: str, watch_bo
         "return std::fclose(_file);",
     ]
     lines = [
-        f'#include "{STEM}.hpp"',
+        '#include "_harness.hpp"',
+        "#ifdef HARNESS_MEASURED",
+        '#include "_measuring.hpp"',
+        "#endif",
         'extern "C" void simulator_watch(const char*, const void*, long, long, long);',
         "#define main students_own_main",
         f'#include "{answer}"',

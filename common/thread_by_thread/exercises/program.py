@@ -3,6 +3,7 @@
 Nothing that comes back is trusted: the outputs are only data, and a report may be nonsense.
 """
 
+import os
 import shlex
 import tempfile
 import threading
@@ -30,6 +31,8 @@ DEVICE_MEMORY_MB = {1: 64, 2: 256}  # By the exercise's version.
 _COMPILER_SECONDS_PER_CASE_SECOND = 4
 _LIBRARY_SLOWDOWN = 6
 _REPORT, _CHECKED, _TIMED = "_report.json", "_checked", "_timed"
+# What says where the driver is, and which GPU is ours.
+_GPU_VARIABLES = ("LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
 _GPU = threading.Lock()  # Two programs at once would slow each other down.
 
 
@@ -59,7 +62,8 @@ def write_harness(exercise: Exercise, answer: Path, folder: Path, simulated: boo
     main = Path(harness.STEM + exercise.suffix)
     text = harness.harness_text(exercise, exercise.signature, str(answer), simulated)
     (folder / main).write_text(text, encoding="utf-8")
-    (folder / main).with_suffix(".hpp").write_bytes(harness.HEADER.read_bytes())
+    for header in harness.HEADERS:
+        (folder / f"_{header.name}").write_bytes(header.read_bytes())
     return [main, *others]
 
 
@@ -126,6 +130,8 @@ class Program:
                 path.touch()
 
         variables = {"COURSE_THREADS": "1", "COURSE_STRICT": "1", "OMP_NUM_THREADS": str(threads)}
+        if is_measured:
+            variables |= {name: os.environ[name] for name in _GPU_VARIABLES if name in os.environ}
         conditions = Conditions(
             cwd=folder,
             environment=variables,

@@ -51,6 +51,18 @@ def linked_libraries(exercise: Exercise) -> list[str]:
     return [f"-l{name}" for name in exercise.libraries if name in ("cublas", "cufft", "curand")]
 
 
+def measuring_compiler() -> Compiler:
+    """nvcc with CUPTI, which a toolkit has among its libraries or among its extras."""
+    compiler = choose_compiler("cuda")
+    toolkit = compiler.driver.resolve().parents[1]
+    for home in (toolkit, toolkit / "extras" / "CUPTI", *toolkit.glob("targets/*")):
+        if library := next(home.glob("lib*/**/libcupti.so"), None):
+            folder = library.parent
+            flags = (f"-I{home / 'include'}", f"-L{folder}", f"-Xlinker=-rpath={folder}", "-lcupti")
+            return replace(compiler, start=(*compiler.start, *flags), nvcc=compiler.driver)
+    raise CourseError(f"timing on a GPU needs CUPTI, and the toolkit in {toolkit} lacks it")
+
+
 @cache
 def _with_nvcc(emucc: Path | None, is_timed: bool, is_measured: bool) -> Toolchain:
     """The source engine names bugs, and nvcc has the last word on what compiles."""
@@ -66,8 +78,7 @@ def _with_nvcc(emucc: Path | None, is_timed: bool, is_measured: bool) -> Toolcha
     ptx = choose_compiler("emulator", emucc=emucc, engine="ptx", nvcc=nvcc)
     timer, identity = None, ""
     if is_measured:
-        timer, identity = choose_compiler("cuda"), working_card().name
-        timer = replace(timer, nvcc=timer.driver)
+        timer, identity = measuring_compiler(), working_card().name
     elif is_timed:
         timer = choose_compiler("emulator", True, emucc=ptx.driver, engine="ptx", nvcc=nvcc)
     return Toolchain(source, "", ptx, timer, is_measured, caveat, identity + caveat)

@@ -19,5 +19,6 @@ __global__ void clamp_values(int n, float limit, float* values) {
   // END
 }
 
-// `values` is in device memory.
+// `values` is in device memory. The grid is small, to give each thread many elements. It is too
+// small to keep the memory busy, so look for your gain in the count of sectors and not in the time.
 void clamp_all(int n, float limit, float* values) { clamp_values<<<8, 128>>>(n, limit, values); }

@@ -38,6 +38,8 @@ class CardFile {
     }
   }
 
+  [[nodiscard]] bool has(const char* key) const { return values_.contains(key); }
+
   std::string_view take(const char* key) {
     auto entry = values_.extract(key);
     if (!entry) object(format("it lacks `%s`", key));
@@ -89,6 +91,10 @@ std::string read_card(std::string_view text) {
 #define EMU_TAKE(name) file.take(#name, speeds.name, mentions(#name, "_us") ? 0 : 1e-4, 1e5);
   EMU_SPEEDS(EMU_TAKE)
 #undef EMU_TAKE
+  if (file.has("mapping_us")) file.take("mapping_us", speeds.mapping_us, 0, 1e5);
+  speeds.l2_first_read_gbs = speeds.l2_read_gbs;
+  if (file.has("l2_first_read_gbs"))
+    file.take("l2_first_read_gbs", speeds.l2_first_read_gbs, 1e-4, 1e5);
   return file.objection();
 }
 

@@ -60,6 +60,9 @@ struct Speeds {
 #define EMU_FIELD(name) double name = 0;
   EMU_SPEEDS(EMU_FIELD)
 #undef EMU_FIELD
+  // A file may lack these.
+  double mapping_us = 0;         // to get a piece of the card's memory, or to give it back
+  double l2_first_read_gbs = 0;  // of what no other block has yet brought to this half of L2
   char name[64] = {};
 };
 inline constinit Speeds speeds;

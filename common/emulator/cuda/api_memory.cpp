@@ -29,11 +29,23 @@ void spend_on_pinning(size_t bytes) {
   if (settings.predicting) host_time::spend(static_cast<double>(bytes) / speeds.pinning_gbs / 1000);
 }
 
+// The driver maps memory in pieces of 2 MB, and arrays of up to half that share a piece.
+void spend_on_mapping(size_t bytes, bool frees) {
+  constexpr size_t piece = 2 << 20;
+  static size_t shared_bytes = 0;
+  if (!settings.predicting) return;
+  const size_t before = round_up(shared_bytes, piece);
+  if (bytes <= piece / 2) shared_bytes += frees ? -std::min(bytes, shared_bytes) : bytes;
+  if (bytes > piece / 2 || round_up(shared_bytes, piece) != before)
+    host_time::spend(speeds.mapping_us);
+}
+
 cudaError_t allocate_at_once(void** pointer, Space space, size_t bytes) {
   return api_call([&] {
     if (const cudaError_t error = check_unsafe_call()) return error;
     const cudaError_t result = allocate_for_program(pointer, space, bytes);
     if (space == Space::pinned && result == cudaSuccess) spend_on_pinning(bytes);
+    if (space == Space::global && result == cudaSuccess) spend_on_mapping(bytes, false);
     return result;
   });
 }
@@ -46,6 +58,7 @@ cudaError_t free_for_program(void* pointer, bool pinned) {
     if (device_fault()) return device_fault();
     Allocation* allocation = to_be_freed(pointer, pinned);
     if (!allocation) return fail(cudaErrorInvalidValue);
+    if (allocation->space == Space::global) spend_on_mapping(allocation->size, true);
     release(*allocation, this_site());
     return cudaSuccess;
   });

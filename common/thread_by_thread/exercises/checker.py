@@ -79,8 +79,8 @@ class Checker:
         """Raises unless an empty answer can be compiled and run: a broken set-up is not a zero."""
         with new_program(self.exercise, self.toolchain, self._sandbox) as program:
             if not (trouble := program.compile(_empty_answer(self.exercise))):
-                on_gpu = [x for x in self.cases if x.role is Role.TIMED] * self.toolchain.is_measured
-                for run in map(program.run, [self.cases[0], *on_gpu]):
+                timed = [case for case in self.cases if case.role is Role.TIMED]
+                for run in map(program.run, self.cases[:1] + timed * self.toolchain.is_measured):
                     if not run.outputs or not (run.report or run.measured_us is not None):
                         trouble = trouble or f"{run.failure}\n{run.printed}"
         if trouble:

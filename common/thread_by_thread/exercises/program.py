@@ -31,8 +31,7 @@ DEVICE_MEMORY_MB = {1: 64, 2: 256}  # By the exercise's version.
 _COMPILER_SECONDS_PER_CASE_SECOND = 4
 _LIBRARY_SLOWDOWN = 6
 _REPORT, _CHECKED, _TIMED = "_report.json", "_checked", "_timed"
-# What says where the driver is, and which GPU is ours.
-_GPU_VARIABLES = ("LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
+_GPU_VARIABLES = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")  # They say which GPU is ours.
 _GPU = threading.Lock()  # Two programs at once would slow each other down.
 
 

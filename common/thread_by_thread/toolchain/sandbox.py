@@ -26,6 +26,8 @@ STARVED_SECONDS_PER_CPU_SECOND = 240
 
 _SECONDS_BETWEEN_LOOKS = 0.05
 _SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache"
+# How a cluster's modules and a container's driver say where their libraries are.
+_LIBRARY_VARIABLES = ("LIBRARY_PATH", "LD_LIBRARY_PATH")
 # Neither Debian nor systemd gives these ids to anyone.
 _SPARE_USER_IDS = range(60578, 61184)
 
@@ -77,6 +79,7 @@ class Sandbox:
         if self.isolation is not Isolation.NONE and os.geteuid() == 0:
             wrapper += _become_spare_user(folder, writable)
         basics = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C", "TMPDIR": str(folder)}
+        basics |= {name: os.environ[name] for name in _LIBRARY_VARIABLES if name in os.environ}
         shut_in = replace(
             conditions,
             output="merged",
@@ -152,6 +155,7 @@ class Sandbox:
         options += ["--remount-ro", "/dev"]
 
         visible = [*map(Path, _SYSTEM.split() + ["/sys"] * uses_gpu), *self.readable]
+        visible += _library_folders()
         masked = [path for path in self.hidden if any(map(path.is_relative_to, visible))]
         # An inner folder's mount must come after the outer one's.
         for path in sorted({*visible, *masked, folder}, key=lambda path: path.parts):
@@ -184,6 +188,19 @@ def strongest_sandbox(readable: Sequence[Path], hidden: Sequence[Path]) -> Sandb
     isolation = Isolation.OTHER_USER if can_switch else Isolation.NONE
     warning = f"No sandbox: bubblewrap is not available here ({trouble}). "
     return Sandbox(isolation, *folders, warning + _WHAT_IS_EXPOSED[isolation])
+
+
+def _library_folders() -> list[Path]:
+    """Less any that would show the user's whole home, or the folder that they are in."""
+    named = os.pathsep.join(os.environ.get(name, "") for name in _LIBRARY_VARIABLES)
+    return [
+        folder
+        for folder in map(Path, named.split(os.pathsep))
+        if folder.is_absolute()
+        and folder.is_dir()
+        and not any(x.resolve().is_relative_to(folder.resolve()) for x in (Path.home(), Path.cwd()))
+        and not any(map(folder.is_relative_to, _SYSTEM.split()))
+    ]
 
 
 def _trouble_with(sandbox: Sandbox) -> str:

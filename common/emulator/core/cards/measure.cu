@@ -94,8 +94,8 @@ class Probes {
     const Work launch = [] { nothing<<<1, 32>>>(); };
     const double call = print("launch_call_us", host_us([&] { many(launch)(200); }) / 200);
     kernel_ns_ = 1000 * print("kernel_us", queued_ns_each(launch) / 1000);
-    const double timed = std::max(event_us(launch), call + kernel_ns_ / 1000);
-    print("launch_delay_us", timed - call - kernel_ns_ / 1000);
+    const double least = call + kernel_ns_ / 1000;
+    const double timed = least + print("launch_delay_us", std::max(0.0, event_us(launch) - least));
     print("wait_us", std::max(0.0, host_us([&] { launch(), cudaDeviceSynchronize(); }) - timed));
     print("graph_kernel_us", in_a_graph_ns() / 1000);
     print("dispatch_ns", ns_each(100'000, [](int blocks) { nothing<<<blocks, 32>>>(); }));
@@ -186,6 +186,13 @@ class Probes {
 
   void copies() {
     constexpr int unit = 4 * megabyte;
+    const Work allocate_and_free = [] {
+      void* memory = nullptr;
+      CUDA_CHECK(cudaMalloc(&memory, unit));
+      CUDA_CHECK(cudaFree(memory));
+    };
+    print("mapping_us", host_us(allocate_and_free) / 2);
+
     char* pinned = nullptr;
     const course::Stopwatch watch;
     CUDA_CHECK(cudaMallocHost(&pinned, 12 * size_t{unit}));
@@ -265,6 +272,7 @@ class Probes {
       const auto slow = std::find_if(fastest, times.end(), [=](double x) { return x >= time; });
       return (static_cast<double>(slow - times.begin()) + 0.5) * part / megabyte;
     };
+    print("l2_first_read_gbs", part / *fastest);
     print("l2_keeps_mb", megabytes_at(0.15));
     print("l2_loses_mb", megabytes_at(0.85));
   }

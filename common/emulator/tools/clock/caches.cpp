@@ -18,27 +18,33 @@ size_t l1_slot(LineName name) { return name.hash() >> (32 - l1_table_bits); }
 void L1::launch_begins(size_t bytes, unsigned resident_blocks) {
   lines_.resize(size_t{1} << l1_table_bits);
   capacity_ = bytes / line_bytes;
-  resident_blocks_ = resident_blocks;
-  fills_ += 2 * lines_.size();
+  fills_.count += 2 * lines_.size();
+  fills_.resident_blocks = resident_blocks;
 }
 
-// Blocks run one after another here, but on a card those that are resident share the room.
-L1::Line& L1::find(LineName name, uint16_t block) {
+L1::Line& L1::find(LineName name, Turns& turns) {
   const uint32_t hash = name.hash();
   Line& line = lines_[l1_slot(name)];
   // The tables outgrow the host's caches, and later warps most likely want the lines that follow.
   for (const size_t ahead : {1, 3})
     __builtin_prefetch(&lines_[l1_slot({name.array, name.index + ahead})]);
-  const uint64_t age =
-      uint64_t{fills_ - line.used_at} * (line.block == block ? resident_blocks_ : 1);
-  if (line.name != hash || age > capacity_) {
+  const uint16_t block = turns.block;
+  fills_.follow(turns);
+  if (line.name != hash || line.block != block) turns.note_line_new_to_block();
+  if (line.name != hash || fills_.since(line.used_at, line.block == block) > capacity_) {
     line = {.name = hash};
-    ++fills_;
+    ++fills_.count;
   }
   if (line.block != block) line.arrives = 0;
   line.block = block;
-  line.used_at = fills_;
+  line.used_at = fills_.count;
   return line;
+}
+
+void L2::launch_begins(uint64_t resident_blocks) {
+  ++launch_;
+  touched_bytes_ = 0;
+  fills_.resident_blocks = static_cast<double>(resident_blocks);
 }
 
 L2::Line& L2::find(LineName name) {
@@ -49,10 +55,10 @@ L2::Line& L2::find(LineName name) {
   // Some lines go sooner than others.
   const double share = name.hash() / 0x1p32;
   const double room = lines_a_mb * (speeds.l2_keeps_mb * (1 - share) + speeds.l2_loses_mb * share);
-  const uint32_t age = fills_ - line.used_at;
+  const double age = fills_.since(line.used_at, fills_.is_in_this_block(line.used_at));
   if (age > room) line = {};
   // A line that is used again after long pushes the others back as a new one does.
-  if (age > room / 4) line.used_at = ++fills_;
+  if (age > room / 4) line.used_at = ++fills_.count;
   return line;
 }
 

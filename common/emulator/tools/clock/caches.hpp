@@ -5,6 +5,7 @@
 
 #include "core/allocation.hpp"
 #include "costs.hpp"
+#include "turns.hpp"
 
 namespace emu::clocking {
 
@@ -29,11 +30,12 @@ class L1 {
 
   void launch_begins(size_t bytes, unsigned resident_blocks);
   // If it was not there, it now is, with no sectors.
-  Line& find(LineName name, uint16_t block);
+  Line& find(LineName name, Turns& turns);
 
  private:
   std::vector<Line> lines_;
-  uint32_t fills_ = 0, capacity_ = 0, resident_blocks_ = 1;
+  Fills fills_;
+  uint32_t capacity_ = 0;
 };
 
 // It lasts from launch to launch. DRAM moves half a line at once.
@@ -45,7 +47,8 @@ class L2 {
   double write(LineName name, const uint8_t* burst_bytes);
   void forget(const Allocation& array);
 
-  void launch_begins() { ++launch_, touched_bytes_ = 0; }
+  void launch_begins(uint64_t resident_blocks);
+  void follow(const Turns& turns) { fills_.follow(turns); }
   // What the launch has read, and what it has written, each burst once.
   [[nodiscard]] uint64_t touched_bytes() const { return touched_bytes_; }
 
@@ -62,7 +65,7 @@ class L2 {
   double bytes_for(LineName name, unsigned bursts);
 
   std::vector<std::vector<Line>> arrays_;
-  uint32_t fills_ = 1U << 30;
+  Fills fills_;
   uint16_t launch_ = 0;
   uint64_t touched_bytes_ = 0;
   std::array<uint32_t, 256> open_pages_ = {};

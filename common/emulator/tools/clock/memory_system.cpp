@@ -15,10 +15,10 @@ constexpr double tags_a_cycle = 4;
 
 double cycles_for(double bytes, double gbs) { return bytes / gbs * cycles_a_ns(); }
 
-void add_read_of_l2(const Bill& bill, double sectors, double share = 1) {
+void add_read_of_l2(const Bill& bill, double sectors, double gbs, double share = 1) {
   bill.add(port, share * std::max(speeds.port_request_cycles, sectors * speeds.port_read_cycles));
   bill.add(l2, share * std::max(speeds.l2_request_ns * cycles_a_ns(),
-                                cycles_for(sectors * sector_bytes, speeds.l2_read_gbs)));
+                                cycles_for(sectors * sector_bytes, gbs)));
 }
 
 void add_write_to_l2(const Bill& bill, const Footprint::Line& line, double times = 1) {
@@ -64,7 +64,8 @@ double constant_access(const WarpAccess& access, const Bill& bill) {
 void MemorySystem::launch_begins(const Grid& grid, unsigned resident_blocks) {
   const size_t shared = resident_blocks * grid.needs.shared_bytes;
   const size_t l1_bytes = least_l1_bytes + card.shared_bytes - std::min(shared, card.shared_bytes);
-  l2_.launch_begins();
+  turns_.launch_begins(round_up(grid.shape.threads(), lanes_per_warp) / lanes_per_warp);
+  l2_.launch_begins(std::min(grid.shape.blocks(), uint64_t{resident_blocks} * card.multiprocessors));
   l1_.resize(card.multiprocessors);
   const uint64_t in_use = std::min<uint64_t>(grid.shape.blocks(), card.multiprocessors);
   for (size_t i = 0; i < in_use; ++i) l1_[i].launch_begins(l1_bytes, resident_blocks);
@@ -94,6 +95,8 @@ double MemorySystem::global_access(const WarpAccess& access, const Footprint& pr
                        reinterpret_cast<uintptr_t>(array.data) / line_bytes;
   const double passes = std::max<double>(print.passes, print.line_count / tags_a_cycle);
   if (instruction.unit != Unit::texture) asker.bill.add(l1_banks, passes);
+  turns_.asked_by(asker.block, access.warp);
+  l2_.follow(turns_);
   double latency = 0;
   for (const Footprint::Line& line : std::span(print.lines.data(), print.line_count)) {
     const LineName name = {array, first + line.distance};
@@ -114,12 +117,14 @@ double MemorySystem::global_access(const WarpAccess& access, const Footprint& pr
 }
 
 double MemorySystem::read(LineName name, unsigned sectors, bool skips_l1, const Asker& asker) {
-  L1::Line& held = l1_[asker.multiprocessor].find(name, asker.block);
+  L1::Line& held = l1_[asker.multiprocessor].find(name, turns_);
   const unsigned missing = skips_l1 ? sectors : sectors & ~held.sectors;
   // Another warp may have asked for it so lately that it is still on its way.
   if (!missing) return std::clamp(held.arrives - asker.now, speeds.l1_latency, speeds.dram_latency);
-  add_read_of_l2(asker.bill, std::popcount(missing));
+  const uint64_t touched = l2_.touched_bytes();
   const double from_dram = l2_.read(name, missing);
+  add_read_of_l2(asker.bill, std::popcount(missing),
+                 l2_.touched_bytes() > touched ? speeds.l2_first_read_gbs : speeds.l2_read_gbs);
   asker.bill.add(dram, cycles_for(from_dram, speeds.dram_gbs));
   const double latency = from_dram > 0 ? speeds.dram_latency : speeds.l2_latency;
   held.sectors |= missing;
@@ -156,7 +161,7 @@ double MemorySystem::local_access(const WarpAccess& access, const Asker& asker) 
   const double beyond_l1 = is_read(access.kind) ? local_beyond_l1_ : 1;
   for (const Footprint::Line& line : std::span(print.lines.data(), print.line_count)) {
     if (is_read(access.kind))
-      add_read_of_l2(asker.bill, std::popcount(line.sectors), words * beyond_l1);
+      add_read_of_l2(asker.bill, std::popcount(line.sectors), speeds.l2_read_gbs, words * beyond_l1);
     else
       add_write_to_l2(asker.bill, line, words);
     const bool is_whole = line.burst_bytes[0] > 0 && line.burst_bytes[1] > 0;
@@ -171,12 +176,15 @@ void MemorySystem::stream(const Allocation& array, const char* start, size_t siz
                           Costs& costs) {
   constexpr uint8_t whole[2] = {burst_bytes, burst_bytes};
   const size_t offset = array.offset_of(start);
+  turns_.launch_begins(1);
+  l2_.launch_begins(1);
+  l2_.follow(turns_);
   double bytes = 0;
   for (size_t line = offset / line_bytes; line * line_bytes < offset + size; ++line)
     bytes += writes ? l2_.write({array, line}, whole) : l2_.read({array, line}, 15);
   costs[dram] += cycles_for(bytes, speeds.dram_gbs);
   costs[l2] +=
-      cycles_for(static_cast<double>(size), writes ? speeds.l2_write_gbs : speeds.l2_read_gbs);
+      cycles_for(static_cast<double>(size), writes ? speeds.l2_write_gbs : speeds.l2_first_read_gbs);
 }
 
 double MemorySystem::atomic_cycles() const {

@@ -37,6 +37,7 @@ class MemorySystem {
   double update(LineName name, const Footprint::Line& line, const Instruction& instruction,
                 const Bill& bill);
 
+  Turns turns_;
   std::vector<L1> l1_;
   L2 l2_;
   // The shares of the resident threads' local memory that the caches have no room for.

@@ -92,9 +92,6 @@ std::string read_card(std::string_view text) {
   EMU_SPEEDS(EMU_TAKE)
 #undef EMU_TAKE
   if (file.has("mapping_us")) file.take("mapping_us", speeds.mapping_us, 0, 1e5);
-  speeds.l2_first_read_gbs = speeds.l2_read_gbs;
-  if (file.has("l2_first_read_gbs"))
-    file.take("l2_first_read_gbs", speeds.l2_first_read_gbs, 1e-4, 1e5);
   return file.objection();
 }
 

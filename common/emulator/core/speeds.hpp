@@ -60,9 +60,8 @@ struct Speeds {
 #define EMU_FIELD(name) double name = 0;
   EMU_SPEEDS(EMU_FIELD)
 #undef EMU_FIELD
-  // A file may lack these.
-  double mapping_us = 0;         // to get a piece of the card's memory, or to give it back
-  double l2_first_read_gbs = 0;  // of what no other block has yet brought to this half of L2
+  // To get a piece of the card's memory, or to give it back. A file may lack it.
+  double mapping_us = 0;
   char name[64] = {};
 };
 inline constinit Speeds speeds;

@@ -272,7 +272,6 @@ class Probes {
       const auto slow = std::find_if(fastest, times.end(), [=](double x) { return x >= time; });
       return (static_cast<double>(slow - times.begin()) + 0.5) * part / megabyte;
     };
-    print("l2_first_read_gbs", part / *fastest);
     print("l2_keeps_mb", megabytes_at(0.15));
     print("l2_loses_mb", megabytes_at(0.85));
   }

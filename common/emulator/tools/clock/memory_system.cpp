@@ -15,10 +15,10 @@ constexpr double tags_a_cycle = 4;
 
 double cycles_for(double bytes, double gbs) { return bytes / gbs * cycles_a_ns(); }
 
-void add_read_of_l2(const Bill& bill, double sectors, double gbs, double share = 1) {
+void add_read_of_l2(const Bill& bill, double sectors, double share = 1) {
   bill.add(port, share * std::max(speeds.port_request_cycles, sectors * speeds.port_read_cycles));
   bill.add(l2, share * std::max(speeds.l2_request_ns * cycles_a_ns(),
-                                cycles_for(sectors * sector_bytes, gbs)));
+                                cycles_for(sectors * sector_bytes, speeds.l2_read_gbs)));
 }
 
 void add_write_to_l2(const Bill& bill, const Footprint::Line& line, double times = 1) {
@@ -65,7 +65,8 @@ void MemorySystem::launch_begins(const Grid& grid, unsigned resident_blocks) {
   const size_t shared = resident_blocks * grid.needs.shared_bytes;
   const size_t l1_bytes = least_l1_bytes + card.shared_bytes - std::min(shared, card.shared_bytes);
   turns_.launch_begins(round_up(grid.shape.threads(), lanes_per_warp) / lanes_per_warp);
-  l2_.launch_begins(std::min(grid.shape.blocks(), uint64_t{resident_blocks} * card.multiprocessors));
+  l2_.launch_begins(
+      std::min(grid.shape.blocks(), uint64_t{resident_blocks} * card.multiprocessors));
   l1_.resize(card.multiprocessors);
   const uint64_t in_use = std::min<uint64_t>(grid.shape.blocks(), card.multiprocessors);
   for (size_t i = 0; i < in_use; ++i) l1_[i].launch_begins(l1_bytes, resident_blocks);
@@ -121,10 +122,8 @@ double MemorySystem::read(LineName name, unsigned sectors, bool skips_l1, const 
   const unsigned missing = skips_l1 ? sectors : sectors & ~held.sectors;
   // Another warp may have asked for it so lately that it is still on its way.
   if (!missing) return std::clamp(held.arrives - asker.now, speeds.l1_latency, speeds.dram_latency);
-  const uint64_t touched = l2_.touched_bytes();
+  add_read_of_l2(asker.bill, std::popcount(missing));
   const double from_dram = l2_.read(name, missing);
-  add_read_of_l2(asker.bill, std::popcount(missing),
-                 l2_.touched_bytes() > touched ? speeds.l2_first_read_gbs : speeds.l2_read_gbs);
   asker.bill.add(dram, cycles_for(from_dram, speeds.dram_gbs));
   const double latency = from_dram > 0 ? speeds.dram_latency : speeds.l2_latency;
   held.sectors |= missing;
@@ -154,14 +153,14 @@ double MemorySystem::local_access(const WarpAccess& access, const Asker& asker) 
   uint64_t addresses[lanes_per_warp];
   for (size_t lane = 0; lane < lanes_per_warp; ++lane)
     addresses[lane] = access.addresses[lane] / bank_bytes * line_bytes + lane * bank_bytes;
-  const Footprint& print =
-      remembered_footprint({.addresses = addresses, .lanes = access.lanes}, bank_bytes);
+  const WarpAccess interleaved = {.addresses = addresses, .lanes = access.lanes};
+  const Footprint& print = remembered_footprint(interleaved, bank_bytes);
   const double words = std::max(1.0, 1.0 * access.size / bank_bytes);
   asker.bill.add(l1_banks, words * print.line_count);
   const double beyond_l1 = is_read(access.kind) ? local_beyond_l1_ : 1;
   for (const Footprint::Line& line : std::span(print.lines.data(), print.line_count)) {
     if (is_read(access.kind))
-      add_read_of_l2(asker.bill, std::popcount(line.sectors), speeds.l2_read_gbs, words * beyond_l1);
+      add_read_of_l2(asker.bill, std::popcount(line.sectors), words * beyond_l1);
     else
       add_write_to_l2(asker.bill, line, words);
     const bool is_whole = line.burst_bytes[0] > 0 && line.burst_bytes[1] > 0;
@@ -184,7 +183,7 @@ void MemorySystem::stream(const Allocation& array, const char* start, size_t siz
     bytes += writes ? l2_.write({array, line}, whole) : l2_.read({array, line}, 15);
   costs[dram] += cycles_for(bytes, speeds.dram_gbs);
   costs[l2] +=
-      cycles_for(static_cast<double>(size), writes ? speeds.l2_write_gbs : speeds.l2_first_read_gbs);
+      cycles_for(static_cast<double>(size), writes ? speeds.l2_write_gbs : speeds.l2_read_gbs);
 }
 
 double MemorySystem::atomic_cycles() const {

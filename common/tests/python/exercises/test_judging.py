@@ -1,18 +1,11 @@
-from dataclasses import replace
-
 import pytest
 
 from thread_by_thread.exercises.cases import make_cases
 from thread_by_thread.exercises.catalog import find_exercise
 from thread_by_thread.exercises.comparing import describe_difference
-from thread_by_thread.exercises.exercise import Speed
 from thread_by_thread.exercises.features import forbidden_library
-from thread_by_thread.exercises.program import new_program
 from thread_by_thread.exercises.source_text import Source, decode_source
-from thread_by_thread.exercises.starter import solution_source
-from thread_by_thread.exercises.toolchains import choose_toolchain
 from thread_by_thread.setup.errors import CourseError
-from thread_by_thread.toolchain.sandbox import Sandbox
 
 BLUR = find_exercise("blur")
 CASE = make_cases(BLUR, seed=1)[2]
@@ -108,19 +101,6 @@ def test_debugging_costs_nothing(check):
     ]
     grade = check("saxpy", edits=edits)
     assert grade.is_full and "which is 1.00 times" in grade.text(), grade.text()
-
-
-@pytest.mark.slow
-def test_a_call_that_is_measured_many_times_leaves_the_results_of_one(grading_nvcc):
-    """The emulator stands in for the GPU."""
-    exercise = replace(find_exercise("saxpy"), speed=Speed({"n": 100}, (4, 3, 2)))
-    tools = replace(choose_toolchain(exercise), is_measured=True)
-    case = make_cases(replace(exercise, hidden=()), seed=1)[-1]
-    with new_program(exercise, tools, Sandbox()) as program:
-        assert program.compile(solution_source(exercise), checked=False) is None
-        run = program.run(case)
-    assert run.measured_us > 0
-    assert describe_difference(exercise, case, run.outputs) is None
 
 
 @pytest.mark.slow

@@ -45,6 +45,17 @@ def test_it_has_no_privileges_and_none_of_our_environment(shell, monkeypatch):
     assert shell("echo $SAMPLE_SETTING").stdout == "\n"
 
 
+def test_it_finds_a_module_s_libraries_but_not_our_home(shell, monkeypatch, tmp_path):
+    for name in "module", "home":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "file").write_text(name)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LIBRARY_PATH", f"{tmp_path}/module::.:{tmp_path}/home:{tmp_path}")
+    assert shell("cat ${LIBRARY_PATH%%:*}/file").stdout == "module"
+    for script in "cat ../home/file", "cat ../classmate":
+        assert shell(script).status != 0
+
+
 def test_it_has_no_network(shell):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         script = f"exec 3<>/dev/tcp/127.0.0.1/{listener.getsockname()[1]}"

@@ -56,6 +56,12 @@ int main() {
   show("download", [&] { cudaMemcpyAsync(pinned, x, 4 * n, cudaMemcpyDefault); });
   show("in-turn", [&] { for (int i = 0; i < 2; ++i) wait<<<1, 32>>>(200000); });
   show("at-once", [&] { for (auto stream : streams) wait<<<1, 32, 0, stream>>>(200000); });
+  show("large-array", [] { void* array; cudaMalloc(&array, 4 * n + 4), cudaFree(array); });
+  void* neighbour;
+  cudaMalloc(&neighbour, 4);
+  show("small-array", [] { void* array; cudaMalloc(&array, 4), cudaFree(array); });
+  cudaFree(neighbour);
+  show("lone-array", [] { void* array; cudaMalloc(&array, 4), cudaFree(array); });
   own_table<<<1, 32>>>(y, 3);
   largest<<<n / 256, 256>>>(x, y);
   add_up<<<n / 256, 256>>>(x, y);
@@ -107,6 +113,11 @@ def test_a_host_clock_sees_a_kernel_only_after_a_wait(predicted):
     by_events, issued, ended = predicted.times["in-turn"]
     assert issued == pytest.approx(2 * float(CARD["launch_call_us"]), abs=0.01)
     assert by_events < ended < by_events + 10
+
+
+def test_an_array_costs_a_mapping_unless_it_fits_beside_others(predicted):
+    for name, mappings in ("large-array", 2), ("small-array", 0), ("lone-array", 2):
+        assert 0 <= predicted.times[name][1] - mappings * float(CARD["mapping_us"]) < 10
 
 
 def test_a_prediction_is_the_same_on_every_run_and_thread_count(predicted, run_on):
@@ -164,6 +175,14 @@ def test_a_lab_s_own_card_counts_however_it_was_saved(predicted, run_on, tmp_pat
     assert done.report.prediction.card == "Lab"
     assert times_in(done.stdout)["download"][0] == pytest.approx(2**20 / 1e4, abs=7)
     assert times_in(done.stdout)["scale"] == predicted.times["scale"]
+
+
+def test_a_card_may_lack_the_cost_of_mapping(run_on, tmp_path):
+    text = re.sub(r"mapping_us = .*", "", H100.read_text())
+    (tmp_path / "lab.card").write_text(text)
+    times = times_in(run_on(tmp_path / "lab.card").stdout)
+    assert times["large-array"][1] < 10
+    assert 0 < times["scale"][0] < 10
 
 
 @pytest.mark.parametrize(

@@ -78,12 +78,9 @@ Footprint footprint_of(const uint64_t* addresses, unsigned lanes, size_t size) {
 }
 
 const Footprint& remembered_footprint(const WarpAccess& access, size_t size) {
-  static auto& known = *new std::array<std::pair<uint64_t, Footprint>, 1024>;
-  const uint64_t shape = shape_of_request(access, access.lanes, size, line_bytes);
-  auto& [known_shape, print] = known[shape >> 54];
-  if (known_shape != shape) print = footprint_of(access.addresses, access.lanes, size);
-  known_shape = shape;
-  return print;
+  static auto& known = *new Remembered<Footprint>;
+  return known.of(shape_of_request(access, access.lanes, size, line_bytes),
+                  [&] { return footprint_of(access.addresses, access.lanes, size); });
 }
 
 }  // namespace emu::clocking

@@ -34,10 +34,13 @@ double shared_access(const WarpAccess& access, const Bill& bill) {
   const Instruction& instruction = *access.instruction;
   // Loads are merged only where the compiler knows that they are aligned.
   uint64_t low_bits = 0;
-  if (instruction.width)
+  if (instruction.width && access.runs == Runs::same)
+    for (unsigned lane = 0; lane < lanes_per_warp; lane += lanes_per_run)
+      low_bits |= access.addresses[lane];
+  else if (instruction.width)
     for (uint64_t lane = 0; lane < lanes_per_warp; ++lane)
       low_bits |= access.addresses[lane] & -(uint64_t{access.lanes} >> lane & 1);
-  const bool is_wide = instruction.width && low_bits % instruction.width == 0;
+  const bool is_wide = instruction.width && (low_bits & (instruction.width - 1)) == 0;
   const Footprint& print = remembered_footprint(access, is_wide ? instruction.width : access.size);
   double passes = print.passes, rounds = 1;
   if (instruction.width && !is_wide) passes *= 1.0 * instruction.width / access.size;

@@ -111,8 +111,7 @@ Schedule::Schedule(const Listing& code) : listing(code) {
     if (last.unit == Unit::branch && !last.reads.empty() && instruction.writes == last.reads)
       latency = speeds.compare_latency;
     steps.push_back({static_cast<float>(gap), static_cast<float>(busy), static_cast<float>(latency),
-                     instruction.place, static_cast<uint32_t>(registers.size()),
-                     static_cast<uint8_t>(instruction.reads.size()),
+                     instruction.place, static_cast<uint8_t>(instruction.reads.size()),
                      static_cast<uint8_t>(instruction.writes.size()), instruction.unit,
                      instruction.is_copy, is_fence(instruction), instruction.is_shared});
     registers.insert(registers.end(), instruction.reads.begin(), instruction.reads.end());
@@ -138,22 +137,26 @@ void Scoreboard::run(const Schedule& schedule) {
   const Listing& listing = schedule.listing;
   if (ready_.size() < listing.registers) ready_.resize(listing.registers);
   if (access_latencies_.size() < listing.places) access_latencies_.resize(listing.places);
+  // Copies, which can stay in the host's registers.
+  double next = now, issued = issued_;
+  double* const ready = ready_.data();
+  const uint32_t* registers = schedule.registers.data();
   for (const Schedule::Step& step : schedule.steps) {
-    if (step.is_fence) now = end();
-    const uint32_t* registers = &schedule.registers[step.registers];
+    if (step.is_fence) next = std::max(next, issued);
     double time = 0, latency = step.latency;
-    for (size_t i = 0; i < step.reads; ++i) time = std::max(time, ready_[*registers++]);
+    for (size_t i = 0; i < step.reads; ++i) time = std::max(time, ready[*registers++]);
     if (step.unit == Unit::wait) {
-      wait_for_copies(static_cast<size_t>(step.busy));
+      next = std::max(next, wait_for_copies(static_cast<size_t>(step.busy)));
     } else if (step.unit != Unit::none) {
       double& free = free_[static_cast<size_t>(step.unit)];
-      time = std::max({time, now, free, step.is_shared ? shared_stored_ : 0});
+      const double first_slot = std::max(next, free);
+      time = std::max(step.is_shared ? std::max(time, shared_stored_) : time, first_slot);
       if (step.is_shared && step.writes == 0) shared_stored_ = time;
       // In an open stretch, one that waits holds up no other: the compiler has moved it down.
-      const double slot = schedule.is_open ? std::max(now, free) : time;
-      now = slot + step.gap;
+      const double slot = schedule.is_open ? first_slot : time;
+      next = slot + step.gap;
       free = slot + step.busy;
-      issued_ = std::max(issued_, time + step.gap);
+      issued = std::max(issued, time + step.gap);
     }
     if (step.unit == Unit::memory || step.unit == Unit::texture) {
       latency += std::exchange(access_latencies_[step.place], 0) / listing.rounds_at_once;
@@ -161,15 +164,17 @@ void Scoreboard::run(const Schedule& schedule) {
     } else if (step.unit == Unit::commit) {
       batches_.push_back(0);
     }
-    for (size_t i = 0; i < step.writes; ++i) ready_[*registers++] = time + latency;
+    for (size_t i = 0; i < step.writes; ++i) ready[*registers++] = time + latency;
   }
-  if (!schedule.is_open) now = end();
+  now = schedule.is_open ? next : std::max(next, issued);
+  issued_ = issued;
 }
 
-void Scoreboard::wait_for_copies(size_t newest_kept) {
-  if (newest_kept == 0) now = std::max(now, batches_.back());
+double Scoreboard::wait_for_copies(size_t newest_kept) {
+  double arrived = newest_kept == 0 ? batches_.back() : 0;
   for (; batches_.size() > newest_kept + 1; batches_.erase(batches_.begin()))
-    now = std::max(now, batches_.front());
+    arrived = std::max(arrived, batches_.front());
+  return arrived;
 }
 
 }  // namespace emu::clocking

@@ -17,15 +17,15 @@ struct Schedule {
     float gap;   // before the warp's next instruction
     float busy;  // before its unit's next
     float latency;
-    uint32_t place, registers;  // where its reads, and then its writes, are in `registers`
+    uint32_t place;
     uint8_t reads, writes;
     Unit unit;
     bool is_copy, is_fence, is_shared;
   };
   const Listing& listing;
   std::vector<Step> steps;
-  std::vector<uint32_t> registers;
-  Costs costs = {};  // of one warp's pass
+  std::vector<uint32_t> registers;  // each step's reads, and then its writes
+  Costs costs = {};                 // of one warp's pass
   float operations = 0;
   // It neither branches nor writes to global memory, so the compiler mixes it with what follows.
   bool is_open = true;
@@ -47,7 +47,8 @@ class Scoreboard {
   double now = 0;
 
  private:
-  void wait_for_copies(size_t newest_kept);
+  // Gives the time at which they have arrived.
+  double wait_for_copies(size_t newest_kept);
 
   double issued_ = 0, shared_stored_ = 0;
   std::vector<double> ready_;

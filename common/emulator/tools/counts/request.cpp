@@ -58,10 +58,11 @@ constexpr uint64_t mixer = 0x9e3779b97f4a7c15;
 
 uint64_t shape_of_runs(const WarpAccess& access, size_t size, size_t period) {
   const uint64_t start = access.addresses[0] & -period;
-  uint64_t sum = size << 10 | access.size << 2 | static_cast<uint64_t>(access.runs);
+  uint64_t weight = mixer;
+  uint64_t sum = (size << 10 | access.size << 2 | static_cast<uint64_t>(access.runs)) * weight;
   for (unsigned lane = 0; lane < lanes_per_warp; lane += lanes_per_run)
-    sum = sum * mixer + (access.addresses[lane] - start);
-  return sum * mixer;
+    sum += (access.addresses[lane] - start) * (weight *= mixer);
+  return sum;
 }
 
 uint64_t shape_of_lanes(const uint64_t* addresses, unsigned lanes, size_t size, size_t period) {
@@ -87,16 +88,13 @@ const Counts& RememberedCosts::of(Group group, bool is_global, const WarpAccess&
   const uint64_t* addresses = access.addresses;
   const size_t size = access.size, period = group <= global_store ? sector_bytes : bank_bytes;
   const uint64_t shape = shape_of_request(access, lanes, size, period);
-  const uint64_t key = (shape + 2 * uint64_t{group} + is_global) * mixer;
-  auto& [known, cost] = known_[key >> 54];
-  if (known == key) [[likely]]
+  return known_.of((shape + 2 * uint64_t{group} + is_global) * mixer, [&] {
+    Request request = {{}, lanes};
+    for_each_lane(lanes, [&](unsigned lane) { request.touches[lane] = {addresses[lane], size}; });
+    Counts cost = cost_of_request(group, request);
+    cost.global_lanes = is_global ? cost.lanes : 0;
     return cost;
-  Request request = {{}, lanes};
-  for_each_lane(lanes, [&](unsigned lane) { request.touches[lane] = {addresses[lane], size}; });
-  known = key;
-  cost = cost_of_request(group, request);
-  cost.global_lanes = is_global ? cost.lanes : 0;
-  return cost;
+  });
 }
 
 [[gnu::noinline]] Counts cost_of_request(Group group, const Request& request) {

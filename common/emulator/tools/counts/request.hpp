@@ -4,6 +4,7 @@
 #include "core/card.hpp"
 #include "core/events.hpp"
 #include "profile.hpp"
+#include "remembered.hpp"
 
 namespace emu {
 
@@ -24,13 +25,12 @@ struct Request {
 
 Counts cost_of_request(Group group, const Request& request);
 
-// A kernel makes the same few shapes of request again and again, so each is worked out once.
 class RememberedCosts {
  public:
   const Counts& of(Group group, bool is_global, const WarpAccess& access, unsigned lanes);
 
  private:
-  std::array<std::pair<uint64_t, Counts>, 1024> known_ = {};
+  Remembered<Counts> known_;
 };
 
 // The same for any two requests that differ only by a multiple of `period` in all their addresses.

@@ -8,7 +8,7 @@ namespace emu {
 Occupancy occupancy_of(const BlockNeeds& block) {
   constexpr size_t quarters = 4, register_unit = 256, shared_unit = 128;
   if (block.threads > most_block_threads) return {0, "threads"};
-  const size_t warps = round_up(block.threads, lanes_per_warp) / lanes_per_warp;
+  const size_t warps = warps_for(block.threads);
   Occupancy least = {card.blocks, "blocks"};
   const auto limit_to = [&](size_t blocks, const char* limit) {
     if (blocks < least.blocks) least = {static_cast<unsigned>(blocks), limit};

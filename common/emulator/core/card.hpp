@@ -14,6 +14,10 @@ inline constexpr size_t default_shared_bytes = size_t{48} << 10;
 inline constexpr size_t constant_memory_bytes = size_t{64} << 10;
 inline constexpr size_t sector_bytes = 32, bank_bytes = 4, banks = 32;
 
+constexpr unsigned warps_for(unsigned threads) {
+  return (threads + lanes_per_warp - 1) / lanes_per_warp;
+}
+
 inline constexpr size_t real_memory_bytes = size_t{80} << 30;
 inline constexpr size_t usual_memory_bytes = size_t{4} << 30;  // what a laptop can spare
 

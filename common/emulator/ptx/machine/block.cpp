@@ -11,7 +11,7 @@ void Block::join(Launch& launch) {
   accesses = 0;
   has_sought_grid_barrier = false;
   const Shape& shape = launch.shape;
-  warp_count_ = round_up(shape.threads(), lanes_per_warp) / lanes_per_warp;
+  warp_count_ = warps_for(shape.threads());
   while (warps_.size() < warp_count_)
     warps_.push_back(std::make_unique<Warp>(*this, warps_.size()));
   for (unsigned thread = 0; thread < warp_count_ * lanes_per_warp; ++thread) {

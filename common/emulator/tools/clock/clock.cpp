@@ -161,7 +161,7 @@ void block_ends(BlockClock& block) {
 double cycles(const BlockClock& block, unsigned warp) { return block.warps[warp].end(); }
 
 void launch_begins(const Grid& grid) {
-  state.warps = round_up(grid.shape.threads(), lanes_per_warp) / lanes_per_warp;
+  state.warps = warps_for(grid.shape.threads());
   state.keeps_locals_in_registers = grid.local_bytes == 0;
   state.memory.launch_begins(grid, state.launch.emplace(grid).resident_blocks());
 }

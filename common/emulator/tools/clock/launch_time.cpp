@@ -126,7 +126,7 @@ LaunchTime::Outcome LaunchTime::finish(double atomic_cycles,
 
   Json times = Json::object();
   for (const Bound& bound : all) times.add(bound.name, figure(to_us(bound.cycles)));
-  const double warps = std::ceil(1.0 * grid_.shape.threads() / lanes_per_warp);
+  const double warps = warps_for(grid_.shape.threads());
   const double most_warps = 1.0 * card.threads / lanes_per_warp;
   const double dram_bytes = to_us(total_[dram]) * 1000 * speeds.dram_gbs;
   outcome.json.add("predicted_us", figure(outcome.duration.us))

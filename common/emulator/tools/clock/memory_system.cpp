@@ -67,7 +67,7 @@ double constant_access(const WarpAccess& access, const Bill& bill) {
 void MemorySystem::launch_begins(const Grid& grid, unsigned resident_blocks) {
   const size_t shared = resident_blocks * grid.needs.shared_bytes;
   const size_t l1_bytes = least_l1_bytes + card.shared_bytes - std::min(shared, card.shared_bytes);
-  turns_.launch_begins(round_up(grid.shape.threads(), lanes_per_warp) / lanes_per_warp);
+  turns_.launch_begins(warps_for(grid.shape.threads()));
   l2_.launch_begins(
       std::min(grid.shape.blocks(), uint64_t{resident_blocks} * card.multiprocessors));
   l1_.resize(card.multiprocessors);
@@ -178,6 +178,7 @@ void MemorySystem::stream(const Allocation& array, const char* start, size_t siz
                           Costs& costs) {
   constexpr uint8_t whole[2] = {burst_bytes, burst_bytes};
   const size_t offset = array.offset_of(start);
+  // To L2, a copy is a launch of one warp.
   turns_.launch_begins(1);
   l2_.launch_begins(1);
   l2_.follow(turns_);

@@ -3,7 +3,6 @@
 Nothing that comes back is trusted: the outputs are only data, and a report may be nonsense.
 """
 
-import os
 import shlex
 import tempfile
 import threading
@@ -31,7 +30,6 @@ DEVICE_MEMORY_MB = {1: 64, 2: 256}  # By the exercise's version.
 _COMPILER_SECONDS_PER_CASE_SECOND = 4
 _LIBRARY_SLOWDOWN = 6
 _REPORT, _CHECKED, _TIMED = "_report.json", "_checked", "_timed"
-_GPU_VARIABLES = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")  # They say which GPU is ours.
 _GPU = threading.Lock()  # Two programs at once would slow each other down.
 
 
@@ -129,8 +127,6 @@ class Program:
                 path.touch()
 
         variables = {"COURSE_THREADS": "1", "COURSE_STRICT": "1", "OMP_NUM_THREADS": str(threads)}
-        if is_measured:
-            variables |= {name: os.environ[name] for name in _GPU_VARIABLES if name in os.environ}
         conditions = Conditions(
             cwd=folder,
             environment=variables,

@@ -28,6 +28,7 @@ _SECONDS_BETWEEN_LOOKS = 0.05
 _SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache"
 # How a cluster's modules and a container's driver say where their libraries are.
 _LIBRARY_VARIABLES = ("LIBRARY_PATH", "LD_LIBRARY_PATH")
+_GPU_VARIABLES = ("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")  # They say which GPU is ours.
 # Neither Debian nor systemd gives these ids to anyone.
 _SPARE_USER_IDS = range(60578, 61184)
 
@@ -79,7 +80,8 @@ class Sandbox:
         if self.isolation is not Isolation.NONE and os.geteuid() == 0:
             wrapper += _become_spare_user(folder, writable)
         basics = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C", "TMPDIR": str(folder)}
-        basics |= {name: os.environ[name] for name in _LIBRARY_VARIABLES if name in os.environ}
+        passed_on = _LIBRARY_VARIABLES + (_GPU_VARIABLES if limits.uses_gpu else ())
+        basics |= {name: os.environ[name] for name in passed_on if name in os.environ}
         shut_in = replace(
             conditions,
             output="merged",

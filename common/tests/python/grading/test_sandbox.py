@@ -3,6 +3,7 @@
 import os
 import shutil
 import socket
+from dataclasses import replace
 
 import pytest
 
@@ -23,10 +24,10 @@ def shell(tmp_path):
     if sandbox.isolation is not Isolation.BUBBLEWRAP:
         pytest.skip(sandbox.warning)
 
-    def run(script, bare=False):
+    def run(script, bare=False, limits=LIMITS):
         folder = tmp_path / "work"
         chosen = Sandbox() if bare else sandbox
-        return chosen.run(["bash", "-c", script], [folder], LIMITS, Conditions(cwd=folder))
+        return chosen.run(["bash", "-c", script], [folder], limits, Conditions(cwd=folder))
 
     return run
 
@@ -54,6 +55,13 @@ def test_it_finds_a_module_s_libraries_but_not_our_home(shell, monkeypatch, tmp_
     assert shell("cat ${LIBRARY_PATH%%:*}/file").stdout == "module"
     for script in "cat ../home/file", "cat ../classmate":
         assert shell(script).status != 0
+
+
+def test_only_a_run_on_the_gpu_is_told_which_is_ours(shell, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3")
+    script = "echo $CUDA_VISIBLE_DEVICES"
+    assert shell(script, limits=replace(LIMITS, uses_gpu=True)).stdout == "3\n"
+    assert shell(script).stdout == "\n"
 
 
 def test_it_has_no_network(shell):

@@ -62,7 +62,8 @@ void measure(const char* memory, int bytes, int hops, Launch launch) {
   const std::string where = std::string(memory) + ", " + std::to_string(bytes >> 10) + " KiB";
   std::printf("%s: %.1f ns a read%s\n", where.c_str(), timing.milliseconds * 1e6 / hops,
               timing.label());
-  course::Job{std::to_string(hops), {hops / 1e6, "M reads/s"}, where}.record(timing);
+  const course::Job job = {std::to_string(hops), {hops / 1e6, "M reads/s"}, where};
+  job.record(timing);  // For ./course bench.
 }
 
 int main(int argc, char** argv) {

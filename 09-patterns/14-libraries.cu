@@ -7,7 +7,6 @@
 #include <thrust/sort.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cub/block/block_scan.cuh>
 #include <cub/device/device_histogram.cuh>
 #include <iterator>
